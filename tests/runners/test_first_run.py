@@ -45,6 +45,28 @@ def test_where_only_measuring_breaks_the_suite_each_test_still_has_a_result(proj
     assert "vfy's fault" in found.weakened
 
 
+def test_a_test_may_pause_profiling_and_put_back_what_it_found(project):
+    pause = "found = sys.getprofile(); sys.setprofile(None); sys.setprofile(found); calc.add(1, 2)"
+    tests = "import calc, sys\n" + UNITTEST.format(pause)
+    found = run(project.write({"calc.py": CALC, "test_a.py": tests}), coverage="by_test")
+    assert (found.exit_code, found.weakened) == (0, "")
+    assert "calc.py" in repr(found.reach)
+
+
+@pytest.mark.parametrize(
+    ("fails_if", "passes"),
+    [("os.getenv('VFY_' + 'REACH')", True), ("T.ran_first", False)],
+    ids=["while measured", "after its neighbour"],
+)
+def test_a_failure_that_only_measuring_causes_is_not_the_works(project, fails_if, passes):
+    tests = "import os\n" + UNITTEST.format("T.ran_first = True")
+    tests += f"    ran_first = False\n    def test_b(self): self.assertFalse(bool({fails_if}))\n"
+    project.write({"calc.py": CALC, "test_a.py": tests}).commit()
+    report = project.write({"calc.py": CALC + "# A remark.\n"}).check(ONLY_TESTS_PASS)
+    assert (result(report, "tests_pass").status == "satisfied") is passes
+    assert ("vfy's fault" in repr(report.assumptions)) is passes
+
+
 def test_an_ordinary_failure_runs_once(project):
     tests = "import os, sys\nsys.path.insert(0, os.environ.get('LIB', '.'))\n"
     tests += UNITTEST.format("open('runs', 'a').write('x'); self.fail()")

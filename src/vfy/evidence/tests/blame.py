@@ -73,3 +73,10 @@ def may_be_our_doing(run: Run, workspace: Workspace, *, selecting: bool) -> bool
     files = list({case.path for case in run.failures if case.path and case.name != COLLECTION})
     sources = DiskTree(workspace.root).texts(files).values() if len(files) <= _MOST_FILES_READ else ()
     return bool(sources) and all(notices_recorders(text, in_source=True) for text in sources)
+
+
+def broken_by_measuring(unmeasured: Run, suite: Suite) -> Run:
+    """Marks a run that passed with coverage off, after two that failed with it on."""
+    problem = "measuring what the tests run breaks this suite, which is vfy's fault"
+    weakened = f"`{suite.command}` ran with no coverage: {problem}."
+    return structs.replace(unmeasured, weakened=weakened, coverage_problem=problem)

@@ -9,7 +9,7 @@ from hashlib import sha256
 from msgspec import structs
 
 from vfy.evidence.probe import Context, Unavailable
-from vfy.evidence.tests.blame import may_be_our_doing, with_blame
+from vfy.evidence.tests.blame import broken_by_measuring, may_be_our_doing, with_blame
 from vfy.evidence.tests.cases import Run
 from vfy.evidence.tests.reading import Stamps, fresh_reports, plain_run, read_run, report_files
 from vfy.evidence.tests.suites import Suite
@@ -152,9 +152,7 @@ class _Attempt:
             # Either no test ran, or the first failure was chance, which is for the rerun to report.
             return failed
         if coverage != "off" and (unmeasured := self.recorded("off")).exit_code == 0:
-            problem = "measuring what the tests run breaks this suite, which is vfy's fault"
-            weakened = f"`{suite.command}` ran with no coverage: {problem}."
-            return structs.replace(unmeasured, weakened=weakened, coverage_problem=problem)
+            return broken_by_measuring(unmeasured, suite)
         return plain
 
     def measured_by_file(self, run: Run) -> Run:

@@ -10,6 +10,7 @@ from vfy.evidence.caching import Inputs, cached
 from vfy.evidence.offered import wants_coverage
 from vfy.evidence.outcomes import selection_of
 from vfy.evidence.probe import Context, Unavailable
+from vfy.evidence.tests.blame import broken_by_measuring
 from vfy.evidence.tests.cases import Case, CaseStatus, Run
 from vfy.evidence.tests.launch import CoverageMode, run_once
 from vfy.evidence.tests.patterns import Patterns
@@ -152,7 +153,14 @@ def run_with_rerun(
         if {case.id for case in failures} <= {case.id for case in alone.failures}:
             return Runs((first,))
         passed_alone = frozenset(case.id for case in alone.cases or () if case.status == "passed")
-    return Runs((first, run(coverage=coverage, only=only)), passed_alone)
+    second = run(coverage=coverage, only=only)
+    failed_twice = {case.id for case in second.failures} & {case.id for case in failures}
+    if coverage != "off" and failed_twice and failed_twice <= passed_alone:
+        # By themselves they also ran unmeasured, so the cause may be that and not the order.
+        unmeasured = run(only=only)
+        if is_clean(Runs((unmeasured,)), suite) and not unmeasured.rigged:
+            return Runs((broken_by_measuring(unmeasured, suite),))
+    return Runs((first, second), passed_alone)
 
 
 def _can_run_a_few(suite: Suite) -> bool:

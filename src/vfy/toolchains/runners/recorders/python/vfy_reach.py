@@ -54,8 +54,15 @@ def start() -> None:
     else:
         import threading
 
-        threading.setprofile(lambda frame, event, arg: _entered.setdefault(id(frame.f_code), frame.f_code))
-        _profiler.append(__import__("_lsprof").Profiler(subcalls=False, builtins=False))
+        def on_event(frame: Any, event: str, arg: object) -> None:
+            _entered[id(frame.f_code)] = frame.f_code
+
+        # Tools pause profiling and then call `sys.setprofile` with what they found, so it must be callable.
+        callable_kind = type(
+            "Profiler", (__import__("_lsprof").Profiler,), {"__call__": staticmethod(on_event)}
+        )
+        threading.setprofile(on_event)
+        _profiler.append(callable_kind(subcalls=False, builtins=False))
         _profiler[0].enable()
     atexit.register(_save)
     vfy_record.before_forks_end(_save)
