@@ -198,6 +198,8 @@ def test_a_selection_reaches_the_second_step_of_a_command(project):
         ("Preset ts-jest/presets/esm not found relative to rootDir", "ts-jest"),
         ("Module <rootDir>/a.js in the transform option was not found", None),
         ("error: failed to download `itoa v1.0.1`", "itoa"),
+        ("go: -race requires cgo; enable cgo by setting CGO_ENABLED=1", "cgo"),
+        ('# runtime/cgo\ncgo: C compiler "gcc" not found: exec: "gcc": executable file not found', "gcc"),
     ],
 )
 def test_what_a_message_says_is_missing(said, name):

@@ -21,6 +21,7 @@ _MISSING_TOOL = re.compile(
     r"|^make.*: ([\w.-]+): No such file or directory$"
     r"|^error: toolchain '([a-z]+|[\d.]+)\S*' is not installed"
     r"|Failed to spawn: `([\w.-]+)`"
+    r"|^go: -race requires (cgo)|^cgo: C compiler \"([\w.+-]+)\" not found"
     r"|failed to (?:download|get) `([\w-]+)[` ]"
     r"|\A\[Errno 2\] No such file or directory: '([^']+)'\Z"
     r"|^(?:\w+: )?execvp ([\w.-]+): No such file",
