@@ -6,6 +6,7 @@ import pytest
 
 from vfy.agent_programs.commands import ways_to_run
 from vfy.agent_programs.executor import Executor
+from vfy.agent_programs.messages import readable
 from vfy.agent_programs.presets import PRESETS, Rights
 from vfy.agents.driver import drive, session_for
 from vfy.agents.prompts import DISPUTE_OFFER, dispute_in
@@ -59,6 +60,20 @@ def test_a_preset_passes_on_its_rights(name):
 def test_cost_and_failure_are_read_from_the_output(name, output, cost, failed):
     finished = Finished(0, False, output, False, 1)
     assert (Executor(name).cost(finished), Executor(name).failed(finished)) == (cost, failed)
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ('{"duration_ms":3,"result":"Done.\\nSee \\"a\\".","usage":{}}', ["Done.", 'See "a".']),
+        ('  "response": "Fixed.",', ["Fixed."]),
+        ('{"type":"turn.started"}', []),
+        ("  },", []),
+        ("Error: not signed in", ["Error: not signed in"]),
+    ],
+)
+def test_a_person_is_shown_what_the_agent_said_and_not_its_accounts(line, shown):
+    assert readable(line) == shown
 
 
 def test_a_driven_preset_is_allowed_the_projects_tests(project, tmp_path, monkeypatch):

@@ -78,6 +78,7 @@ CASES = {
         script: ({"package.json": package({"test": script, "test:lint": "x", "test:types": "tsc", "test:spec": "vitest run"})}, ["tsc && vitest run"])
         for script in ('pnpm run "/^test:.*/"', 'concurrently "npm:test:*"', "npm-run-all --parallel test:*", "run-p 'test:**'")
     },
+    "a tool run by the package manager": ({"package.json": package({"test": "pnpm tsc && yarn run vitest run && pnpm audit"})}, ["tsc && vitest run && pnpm audit"]),
     "scripts that race": ({"package.json": package({"test": "run-p -r serve unit", "serve": "x", "unit": "ava"})}, ["run-p -r serve unit"]),
     "clean-up after the tests": ({"package.json": package({"test": "jest", "posttest": "rm -f db && codecov"})}, ["jest && rm -f db"]),
     "another folder's script": ({"package.json": package({"test": "cd web && npm run unit", "unit": "ava"})}, ["cd web && npm run unit"]),

@@ -5,6 +5,7 @@ import json
 import pytest
 from support import BROKEN_CALC, CALC, CALC_TESTS, ONLY_TESTS_PASS, needs_program, result
 
+import vfy
 from vfy import Contract
 from vfy.cli.diagnosis import diagnose
 from vfy.evidence.probe import Context, Unavailable
@@ -204,6 +205,13 @@ def test_a_selection_reaches_the_second_step_of_a_command(project):
 )
 def test_what_a_message_says_is_missing(said, name):
     assert getattr(missing_from(said), "name", None) == name
+
+
+def test_no_test_is_asked_for_while_the_tests_cannot_run(project):
+    project.commit({"calc.py": BROKEN_CALC, "test_calc.py": CALC_TESTS}).write({"calc.py": CALC})
+    contract = Contract.from_dict({"guards": ["tests_pass"], "tests": {"command": "absent-runner"}})
+    judged = result(vfy.check(project.root, base="HEAD", contract=contract, task="Fix add"), "task_shown")
+    assert (judged.status, judged.next_action) == ("unknown", "See `tests_pass`.")
 
 
 def test_source_that_no_suite_owns_or_loads_is_unknown(project):

@@ -1,12 +1,9 @@
 """An agent program, or any shell command, as the examiner."""
 
 import os
-import re
-from contextlib import suppress
-
-import msgspec
 
 from vfy.agent_programs.executor import Executor
+from vfy.agent_programs.messages import last_message
 from vfy.agent_programs.presets import Rights
 from vfy.errors import InputError
 from vfy.evidence.probe import Context
@@ -21,7 +18,6 @@ from vfy.workspace import host
 from vfy.workspace.process import Processes
 
 _WORDS_KEPT = 1000
-_MESSAGE = re.compile(r'"(?:result|response|text|message)": ?("(?:[^"\\]|\\.)*")')
 
 
 def examine_by_program(context: Context, copy: Copy, trials: Trials, command: str, seconds: float) -> Turn:
@@ -49,7 +45,7 @@ def examine_by_program(context: Context, copy: Copy, trials: Trials, command: st
         prompt = prompt_for_program(context, copy, runner, seconds)
         # Not the check's own, which may be a sandbox with no way out to a model.
         finished = executor.run(prompt, own / "prompt.md", copy.root, variables, Processes())
-    said, cost = _last_words(finished.output), executor.cost(finished)
+    said, cost = last_message(finished.output).strip()[-_WORDS_KEPT:], executor.cost(finished)
     if finished.timed_out:
         return Turn(said, cost, f"did not finish in {seconds:.0f} s")
     if executor.failed(finished):
@@ -57,11 +53,3 @@ def examine_by_program(context: Context, copy: Copy, trials: Trials, command: st
             said, cost, f"ended in an error (status {finished.exit_code}): {said[-300:]}".rstrip(": ")
         )
     return Turn(said, cost)
-
-
-def _last_words(output: str) -> str:
-    """The presets print JSON, in which the last message is one field."""
-    for message in _MESSAGE.findall(output[-100_000:])[-1:]:
-        with suppress(msgspec.DecodeError):
-            output = msgspec.json.decode(message.encode(), type=str)
-    return output.strip()[-_WORDS_KEPT:]

@@ -52,8 +52,9 @@ def rests_on(report: Report) -> list[tuple[str, str]]:
     lines.append(
         ("Shown by", _evidence(basis)) if basis.shown else ("Rests on", _without_evidence(report, basis))
     )
-    if basis.examined:
-        lines.append(("Examined", f"by {basis.examined.examiner}. {basis.examined.summary}"))
+    if examined := basis.examined:
+        by = "by" if examined.examinations else "not yet by"
+        lines.append(("Examined", f"{by} {examined.examiner}. {examined.summary}"))
     elif basis.task:
         lines.append(("Examined", "no; `--examiner` has a second agent look for a test that fails"))
     if basis.functions_not_run:

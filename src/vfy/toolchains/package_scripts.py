@@ -16,6 +16,7 @@ _STYLE_CHECK = re.compile(
     r"|(?:npm|pnpm|yarn|bun)(?: run)?(?: -s| --silent)? (?:test[:-])?"
     r"(?:lint|format|prettier|eslint|fmt)[^;|]*"
 )
+_INSTALLED_TOOLS = ("vitest", "jest", "mocha", "ava", "tap", "uvu", "tsc", "c8", "nyc")
 _MAX_DEPTH = 5
 
 
@@ -86,6 +87,8 @@ def spell_out(
                 callers=(*callers, name),
             )
             step = f"({inner})" if re.search(r"[;|]|\b(cd|export|exit) ", inner) else inner
+        elif call and call[0] in _INSTALLED_TOOLS and call[0] not in scripts:
+            step = re.sub(r"^(?:pnpm|yarn)(?: run)? (?=\w)", "", step)  # A script has it on its path already.
         steps += [step] if step else []
     return " && ".join(steps)
 

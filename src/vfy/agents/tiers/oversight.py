@@ -69,8 +69,8 @@ class Overseer:
             }
         )
         summary = "; ".join(note.partition("\n")[0] for note in notes) or _assessed(audited, findings)
-        self.say(f"review: {summary}")
         if models or notes:
+            self.say(f"review: {summary}")
             session.note("oversight", {**result, "summary": summary})
         advice = "\n".join(("## The reviewers' advice", "", *(f"- {note}" for note in notes)))
         return Advice(advice if notes else "", result)

@@ -1,6 +1,7 @@
 """`vfy run`"""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +74,7 @@ def command(
     if sum(map(bool, (task_argument, task, task_file))) > 1:
         raise click.UsageError("Give the task once: as TASK, --task or --task-file.")
     asked = task_text(task_argument or task, task_file).strip()
-    executor = Executor(agent, agent_args, timeout, None if quiet else lambda line: _say(f"  │ {line[:500]}"))
+    executor = Executor(agent, agent_args, timeout, None if quiet else partial(_relay, agent))
     session = session_for(
         executor,
         directory,
@@ -97,6 +98,14 @@ def command(
         _say(f"\nvfy: stopped; the same command resumes session {session.id}")
         raise
     return show_submission(outcome.submission, output_format, output, **outcome.result)
+
+
+def _relay(agent: str, line: str) -> None:
+    from vfy.agent_programs.messages import readable
+    from vfy.agent_programs.presets import PRESETS
+
+    for part in readable(line) if agent in PRESETS else [line]:
+        _say(f"  │ {part[:500]}")
 
 
 def _tell(text: str) -> None:

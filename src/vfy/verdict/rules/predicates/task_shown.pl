@@ -68,6 +68,8 @@ judged(Asked, satisfied(Reason)) :-
     length(Others, More),
     ( Asked == tests -> What = 'New tests run the project''s code' ; What = 'Red at the base and green now' ),
     ( More =:= 0 -> Reason = '~w: ~w'-[What, First] ; Reason = '~w: ~w, and ~d more'-[What, First, More] ).
+judged(_, unknown('The tests that could show the task did not run', 'See `tests_pass`.')) :-
+    fact(not_the_works_fault(_)), fact(constraint(Id, tests_pass, _, _)), status(Id, unknown).
 judged(tests, with(unknown('No new test runs the project''s code', 'Add the tests that the task asks for.'), Findings)) :-
     near_misses(Findings).
 judged(change, with(unknown('Nothing that was red at the base is green now', Next), Findings)) :-
