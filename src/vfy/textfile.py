@@ -3,18 +3,21 @@
 from contextlib import suppress
 from importlib.util import decode_source
 from pathlib import Path
+from threading import Lock
 
 from vfy.errors import InputError
 
 # Left to choose among all code pages, the library takes short Western text for another.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_detecting = Lock()  # Threads that start together would each load the library's 25 MB of tables.
 
 
 def decode(raw: bytes) -> str:
     """The text in `raw`, with every line ending as a line feed."""
     from chardet import detect
 
-    encoding = detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+    with _detecting:
+        encoding = detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
     text = raw.decode(encoding or "utf-8", errors="replace")  # A binary file has no encoding.
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 

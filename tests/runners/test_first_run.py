@@ -68,6 +68,24 @@ def test_a_failure_that_only_measuring_causes_is_not_the_works(project, fails_if
     assert ("vfy's fault" in repr(report.assumptions)) is passes
 
 
+def test_what_a_thread_runs_counts_for_the_test_during_which_it_ran(project):
+    source = "def a(): return 1\ndef b(): return 2\ndef waits(began, over):\n    began.set(); over.wait()\n"
+    tests = """
+import threading, unittest, lib
+from concurrent.futures import ThreadPoolExecutor
+pool, began, over = ThreadPoolExecutor(1), threading.Event(), threading.Event()
+class T(unittest.TestCase):
+    def test_1(self): pool.submit(lib.a).result()
+    def test_2(self): pool.submit(lib.b).result()
+    def test_3(self): (thread := threading.Thread(target=lib.a)).start(); thread.join()
+    def test_4(self): pool.submit(lib.waits, began, over); began.wait()
+    def test_5(self): over.set()
+"""
+    reach = run(project.write({"lib.py": source, "test_a.py": tests}), coverage="by_test").reach
+    a, b, waits = ({test[-1] for test in reach.tests_entering("lib.py", [line])} for line in (1, 2, 3))
+    assert (a, b) == ({"1", "3"}, {"2"}) and "4" in waits
+
+
 def test_an_ordinary_failure_runs_once(project):
     tests = "import os, sys\nsys.path.insert(0, os.environ.get('LIB', '.'))\n"
     tests += UNITTEST.format("open('runs', 'a').write('x'); self.fail()")

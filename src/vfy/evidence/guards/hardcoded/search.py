@@ -84,7 +84,7 @@ class Search:
         return any(line.strip() not in self._old_lines for line in text.split("\n"))
 
     def _is_touched(self, routine: Routine) -> bool:
-        text = routine.node.text()
+        text = routine.node.text() if routine.node.parent() else _top_level(routine.source)
         return self._is_new(text) or not self._new_constants.keys().isdisjoint(_WORD.findall(text))
 
     @cached_property
@@ -144,6 +144,11 @@ class Search:
             return False
         names = {_module_name(source.path), *(each.name for each in source.functions)} - {"main"}
         return bool(self.tests.naming(names))
+
+
+def _top_level(source: Source) -> str:
+    inside = {number for function in source.functions for number in function.lines[1:]}
+    return "\n".join(line for number, line in enumerate(source.text.split("\n"), 1) if number not in inside)
 
 
 def _routines_or_none(path: str, text: str | None) -> Iterator[Routine]:

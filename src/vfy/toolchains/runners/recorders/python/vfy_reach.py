@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import gc
 import os
 import sys
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ _realpath, _getpid, _environ = os.path.realpath, os.getpid, os.environ  # Tests 
 
 _entered: dict[int, Any] = {}  # By id, since equal code in two files compares as equal.
 _profiler: list[Any] = []
+_of_threads: list[tuple[int, Any]] = []
 _paths: dict[str, str | None] = {}
 _places: dict[int, tuple[Any, tuple[Any, ...] | None]] = {}
 _shared: dict[object, set[tuple[Any, ...]]] = {}
@@ -52,20 +54,28 @@ def start() -> None:
         monitoring.register_callback(_TOOL, monitoring.events.PY_START, on_start)
         monitoring.set_events(_TOOL, monitoring.events.PY_START)
     else:
-        import threading
-
-        def on_event(frame: Any, event: str, arg: object) -> None:
-            _entered[id(frame.f_code)] = frame.f_code
-
-        # Tools pause profiling and then call `sys.setprofile` with what they found, so it must be callable.
-        callable_kind = type(
-            "Profiler", (__import__("_lsprof").Profiler,), {"__call__": staticmethod(on_event)}
-        )
-        threading.setprofile(on_event)
-        _profiler.append(callable_kind(subcalls=False, builtins=False))
-        _profiler[0].enable()
+        _start_profiling()
     atexit.register(_save)
     vfy_record.before_forks_end(_save)
+
+
+def _start_profiling() -> None:
+    """Before Python 3.12 the cheapest way is the profiler written in C, one for each thread."""
+    import threading
+
+    def on_event(frame: Any, event: str, arg: object) -> None:
+        _entered[id(frame.f_code)] = frame.f_code
+
+    def in_new_thread(frame: Any, event: str, arg: object) -> None:
+        on_event(frame, event, arg)
+        _of_threads.append((threading.get_ident(), profiler := kind(subcalls=False, builtins=False)))
+        profiler.enable()
+
+    # Tools pause profiling and then call `sys.setprofile` with what they found, so it must be callable.
+    kind = type("Profiler", (__import__("_lsprof").Profiler,), {"__call__": staticmethod(on_event)})
+    threading.setprofile(in_new_thread)
+    _profiler.append(kind(subcalls=False, builtins=False))
+    _profiler[0].enable()
 
 
 def begin(test: str) -> None:
@@ -109,6 +119,7 @@ def _take() -> set[tuple[Any, ...]]:
         _profiler[0].disable()
         codes += [entry.code for entry in _profiler[0].getstats()]
         _profiler[0].clear()
+    codes += _entered_by_threads() if _of_threads else []
     # Most are the runner's own, and `id` is slow under an audit hook.
     codes = [code for code in codes if _paths.get(code.co_filename, True)]
     for code in codes:
@@ -118,6 +129,24 @@ def _take() -> set[tuple[Any, ...]]:
     if _profiler and sys.getprofile() is None:
         _profiler[0].enable()
     return found
+
+
+def _entered_by_threads() -> list[Any]:
+    codes, was_collecting = [], gc.isenabled()
+    gc.disable()  # A finalizer would let a thread change its table while that is being read.
+    running = sys._current_frames()
+    for thread, profiler in _of_threads[:]:
+        codes += [entry.code for entry in profiler.getstats()]
+        profiler.clear()
+        if thread not in running:
+            _of_threads.remove((thread, profiler))
+        frame = running.get(thread)
+        while frame:  # The profiler lists only calls that have returned.
+            codes.append(frame.f_code)
+            frame = frame.f_back
+    if was_collecting:
+        gc.enable()
+    return codes
 
 
 def _place(code: Any) -> tuple[Any, ...] | None:
