@@ -9,7 +9,6 @@ where it is in that `.venv`. Each clone is put back as it was.
 import argparse
 import random
 import re
-import shlex
 import statistics
 import subprocess
 import sys
@@ -54,7 +53,7 @@ class Clone:
                 contract.write_text("tests: {command: python -m pytest}\n")
         with self._checking() as context:
             suite = all_suites(context)[0]
-            self.command = suite.argv or shlex.split(suite.command)
+            self.command = suite.argv or ("sh", "-c", f'{suite.command} "$@"', "sh")
             self.variables = {**dict(suite.variables), "PATH": context.environment()["PATH"]}
             files = context.workspace.work.files
         self.test_file = next(

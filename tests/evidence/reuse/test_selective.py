@@ -1,5 +1,6 @@
 """A check that reuses results must say what a whole run says."""
 
+import json
 import random
 
 import pytest
@@ -371,6 +372,20 @@ def test_javascript_is_reused_by_file(project, command, header, suffix):
     assert (runs.not_reused, runs.reused, len(runs.cases())) == ("", 1, 2)
     edit(project, f"text.{suffix}", "abc", "xyz")
     assert [case.path for case in run(project, command).failures()] == [f"rate.test.{suffix}"]
+
+
+@pytest.mark.slow
+def test_a_type_check_before_the_tests_runs_whole_beside_those_selected(project):
+    with_node_runners(project)
+    options = {"checkJs": True, "allowJs": True, "types": [], "lib": ["es5"], "skipLibCheck": True}
+    files = node_files("const test = require('node:test'), fs = require('fs');", "js")
+    files["tsconfig.json"] = json.dumps({"compilerOptions": options, "files": ["rate.js"]})
+    command = "tsc --noEmit && node --test"
+    run(project.commit(files), command)
+    edit(project, "rate.js", "2", "1 + 1")
+    assert run(project, command).reused == 1
+    edit(project, "rate.js", "1 + 1", "'2' * 1")  # The same value, of the wrong type.
+    assert run(project, command).last.exit_code
 
 
 def go_package(name, value, imports="", claim=""):

@@ -76,7 +76,9 @@ class ByPackage(Protocol):
 
 
 def selector_for(programs: Sequence[Program]) -> Selector | None:
-    return cast(Selector | None, _module_for(programs, _SELECTORS))
+    # A type check writes nothing, and runs again whole beside any test that an edit of code selects.
+    others = [each for each in programs if each.argv[:1] != ("tsc",) or "--noEmit" not in each.argv]
+    return cast(Selector | None, _module_for(others, _SELECTORS))
 
 
 def by_package(programs: Sequence[Program]) -> ByPackage | None:

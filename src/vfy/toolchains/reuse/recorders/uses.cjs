@@ -62,7 +62,9 @@ function started() {
   if (!isTheRunner()) log({ opaque: [OUTSIDE] });
 }
 
-if (process.env.VFY_USES) {
+const onlyChecksTypes = /[\\/]tsc$/.test(process.argv[1] ?? "") && process.argv.includes("--noEmit");
+
+if (process.env.VFY_USES && !onlyChecksTypes) {
   reads.listeners.push({ touched, started });
   process[Symbol.for("vfy.uses")] = () => ((runsTests = true), ran);
   // A worker that a test starts runs code which nothing measures.
