@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support import BROKEN_CALC, CALC, CALC_TESTS, Project, needs_program
+from support import BROKEN_CALC, CALC, CALC_TESTS, ONLY_TESTS_PASS, Project, needs_program, result
 
 from vfy import Contract
 from vfy.evidence.probe import Context
@@ -39,6 +39,25 @@ def test_a_stale_build_is_made_again_in_a_copy(project, script, status):
     project.write({"src/a.js": "exports.sum = 3;", "dist/a.js": "exports.sum = 2;"})
     assert aged(project, "dist/a.js").judge("tests_pass").status == status
     assert (project.root / "dist/a.js").read_text() == "exports.sum = 2;"
+
+
+@needs_program("npm")
+@pytest.mark.parametrize(
+    ("test", "status", "is_built"),
+    [
+        (NODE_TEST.format("../src/b.js") + ' // Not from "dist/".', "satisfied", False),
+        (NODE_TEST.format("../dist/b.js"), "satisfied", True),
+        ("const skip = !require('fs').existsSync('dist');" + NODE_TEST.format("..").replace(",", ", {skip},", 1), "failed", True),
+    ],
+    ids=["runs the source", "needs the build", "skips without it"],
+)  # fmt: skip
+def test_an_absent_build_is_made_only_for_tests_that_need_it(project, test, status, is_built):
+    package = {"main": "dist/a.js", "scripts": {"build": "cp -r src dist", "test": "node --test"}}
+    project.commit({".gitignore": "dist\n", "package.json": json.dumps(package), "test/a.test.js": test})
+    project.write({"src/a.js": "exports.sum = 3;", "src/b.js": "exports.sum = 2;"})
+    report = project.check(ONLY_TESTS_PASS)
+    assert (result(report, "tests_pass").status, "build: ." in report.assumptions) == (status, is_built)
+    assert not (project.root / "dist").exists()
 
 
 def test_a_stale_extension_that_nothing_builds_shows_nothing(project):

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
+from copy import copy as shallow_copy
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from msgspec import structs
@@ -22,6 +23,27 @@ RunIn = Callable[[Workspace, set[str]], Run]  # It adds the files that the tests
 def on_own_source(context: Context, suite: Suite, workspace: Workspace, run: RunIn) -> Run:
     """What must be built first is built in a scratch copy, so the user's own build is left alone."""
     trial = _Trial(context, suite, run)
+    need: _Need = context.once(("needs a build", suite), _Need)
+    if need.of_build is not True and (unbuilt := trial.without_absent_builds(workspace)):
+        found = _in_place_or_copy(unbuilt, context, workspace)
+        skips = any(case.status == "skipped" for case in found.cases or ())  # Perhaps for want of the build.
+        passed = found.completed and not found.exit_code and not skips
+        if passed and not found.selected:
+            need.of_build = False
+        if passed or need.of_build is False:
+            return found
+        need.of_build = True
+    return _in_place_or_copy(trial, context, workspace)
+
+
+@dataclass
+class _Need:
+    """Many suites name their package and yet run its source, which only a run can tell."""
+
+    of_build: bool | None = None
+
+
+def _in_place_or_copy(trial: "_Trial", context: Context, workspace: Workspace) -> Run:
     if workspace.root != workspace.origin or isolation_at(workspace.root):
         return trial.in_copy(workspace)
     stale = trial.stale()
@@ -51,6 +73,18 @@ class _Trial:
         return self._context.once(
             ("builds", language.KIND), lambda: list(language.builds_of(workspace, self.changed))
         )
+
+    def without_absent_builds(self, workspace: Workspace) -> "_Trial | None":
+        """Tests cannot run an old build where there is none. None if that leaves every build in."""
+        trial, roots = shallow_copy(self), (workspace.root, workspace.origin)
+        trial._builds = [
+            build
+            for build in self._builds
+            if build.part_of_tests
+            or not build.may_be_unused
+            or any((root / path).exists() for root in roots for path in build.outputs)
+        ]
+        return trial if trial._builds != self._builds else None
 
     def stale(self) -> list[Build]:
         """In the user's own folder."""
