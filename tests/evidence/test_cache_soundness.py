@@ -145,6 +145,8 @@ def test_a_script_that_only_has_an_interpreters_name_is_not_trusted(project):
         ("python x.py $(cat ../f)", [UNKNOWN]),
         ("python x.py < ../f", [UNKNOWN]),
         ("python 'x", [UNKNOWN]),
+        (("sh", "-c", 'cat /proc/cpuinfo | grep "core id" | sort | uniq | wc -l'), []),
+        (("sh", "-c", "cat /proc/cpuinfo ../f | wc -l"), ["cat", "wc"]),
     ],
 )
 def test_the_programs_of_a_command_are_found(command, programs):

@@ -9,6 +9,10 @@ from collections.abc import Iterator, Sequence
 _SHELLS = ("sh", "bash", "dash")
 # These read nothing that a result could depend on, or only the files that a logged process hands them.
 _HARMLESS = ("cd", "export", "set", "true", ":", "echo", "exit", "uname", "ldconfig", "esbuild")
+# How the worker pool of Vitest 1 to 3 sizes itself.
+_COUNTS_CORES = re.compile(
+    r'cat /proc/cpuinfo \| grep "\w+ id" \| sort \| ?uniq \| wc -l|sysctl -n hw\.physicalcpu_max'
+)
 _LAUNCHERS = (("uv", "run"), ("env",), ("exec",))
 _BEYOND_PARSING = re.compile(r"\$\(|`|<|\n")
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -20,7 +24,7 @@ UNKNOWN = ""
 def programs_in(command: str | Sequence[str]) -> Iterator[str]:
     """As the command spells them. `UNKNOWN` stands for whatever a shell might do besides."""
     if isinstance(command, str):
-        for words in _simple_commands(command):
+        for words in () if _COUNTS_CORES.fullmatch(command) else _simple_commands(command):
             yield from programs_in(words)
         return
     words = list(command)
