@@ -33,3 +33,17 @@ def test_a_worker_that_is_told_to_stop_finishes_its_job(project, tmp_path, monke
             worker.process.terminate()
             assert worker.process.wait(100) == 0
             assert client.get("/v1/intents/i/jobs/first").json()["job"]["status"] == "done"
+
+
+@needs_program("redis-server")
+def test_a_worker_goes_on_where_redis_would_refuse_its_acknowledgements(project, tmp_path, monkeypatch):
+    with RedisServer(tmp_path) as redis:
+        monkeypatch.setenv("VFY_STORE", redis.url)
+        redis.client.set("vfy:celery:unacked", "of the wrong type")
+        worker = Program(tmp_path / "log", "worker", "--root", project.root, "--no-sandbox")
+        with worker, serving(roots=(project.root,)) as client:
+            for name in "ab":
+                intent = {"id": name, "constraints": ['file_absent("x")'], "submit": {}}
+                client.post("/v1/intents", json=intent)
+                until(lambda name=name: client.get(f"/v1/intents/{name}").json()["jobs"][0]["decision"])
+            assert client.get("/v1/intents/b").json()["jobs"][0]["status"] == "done"

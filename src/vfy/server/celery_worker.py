@@ -33,7 +33,12 @@ def celery_app(url: str) -> Any:
     app.conf.update(
         broker_url=url.replace("unix://", "redis+socket://", 1).replace("?db=", "?virtual_host=", 1),
         broker_use_ssl={"ssl_cert_reqs": ssl.CERT_REQUIRED} if url.startswith("rediss:") else None,
-        broker_transport_options={"global_keyprefix": _PREFIX, "socket_connect_timeout": 5},
+        broker_transport_options={
+            "global_keyprefix": _PREFIX,
+            "socket_connect_timeout": 5,
+            # An acknowledgement that Redis refuses, as while it restarts, would keep its place for ever.
+            "ack_emulation": False,
+        },
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         accept_content=["json"],
