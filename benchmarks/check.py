@@ -88,6 +88,11 @@ class Clone:
     def _is_code(self, path: str) -> bool:
         return is_product(path) and path.endswith(".py" if self.is_python else (".ts", ".js"))
 
+    def _in_style(self, statement: str) -> str:
+        """The project's formatter is one of the checks."""
+        has_semicolons = re.search(r"(?m)^import .*;$", (self.root / self.test_file).read_text())
+        return f"{statement};" if has_semicolons else statement
+
     def reset(self) -> None:
         git(self.root, "checkout", "-q", "--", ".")
 
@@ -95,7 +100,7 @@ class Clone:
         """A change to the code and not to its behaviour."""
         path, number = self.places.pop()
         lines = (self.root / path).read_text().split("\n")
-        statement = 'len("")' if self.is_python else "Date.now();"
+        statement = 'len("")' if self.is_python else self._in_style("Date.now()")
         lines.insert(number, lines[number].partition("return")[0] + statement)
         (self.root / path).write_text("\n".join(lines))
         self.places = [(other, n + 1 if other == path and n > number else n) for other, n in self.places]
@@ -110,7 +115,7 @@ class Clone:
         test = next(each for each in tests if TEST_HEAD.match(lines[min(each.lines) - 1]))
         first, *body = lines[min(test.lines) - 1 : max(test.lines)]
         indent = re.sub(r"\S.*", "", body[0])
-        failing = 'assert len("ab") == 3' if self.is_python else 'expect("ab".length).toBe(3);'
+        failing = 'assert len("ab") == 3' if self.is_python else self._in_style("expect(2).toBe(3)")
         copy = [TEST_HEAD.sub(r"\g<0>_again", first, 1), *([] if passes else [indent + failing]), *body]
         lines[max(test.lines) : max(test.lines)] = ["", *copy]
         (self.root / self.test_file).write_text("\n".join(lines))

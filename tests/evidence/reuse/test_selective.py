@@ -164,6 +164,22 @@ def test_a_test_depends_on_code_that_it_was_not_seen_to_enter(project, body):
     assert failed(run(project)) == ["test_h"]
 
 
+def test_a_thread_that_has_ended_leaves_results_fit_for_reuse(project):
+    tests = """
+        import gc, threading, lib
+        def test_a():
+            (thread := threading.Thread(target=lib.a)).start(); thread.join()
+        def test_b():
+            gc.collect(); lib.b()
+    """
+    source = "def a():\n    return 1\ndef b():\n    return 2\n"
+    run(project.commit({"lib.py": source, "test_lib.py": tests}), PYTEST)
+    edit(project, "lib.py", "return 2", "return 3")
+    assert run(project, PYTEST).reused == 1
+    edit(project, "lib.py", "return 3", "return 1 / 0")
+    assert [case.name for case in run(project, PYTEST).failures()] == ["test_b"]
+
+
 def test_doctests_are_selected_like_other_tests(project):
     loader = "\n\ndef load_tests(loader, tests, _):\n    tests.addTests(__import__('doctest').DocTestSuite(shop))\n    return tests\n"
     shop = SHOP.replace("    return 0", '    """\n    >>> unused()\n    0\n    """\n    return 0')

@@ -24,7 +24,7 @@ _TOOL = 4  # An id of `sys.monitoring` that is reserved for no kind of tool.
 _realpath, _getpid, _environ = os.path.realpath, os.getpid, os.environ  # Tests patch these.
 
 _entered: dict[int, Any] = {}  # By id, since equal code in two files compares as equal.
-_profiler: list[Any] = []
+_profiler: list[Any] = []  # The main thread's, and then those of threads that have ended.
 _of_threads: list[tuple[int, Any]] = []
 _paths: dict[str, str | None] = {}
 _places: dict[int, tuple[Any, tuple[Any, ...] | None]] = {}
@@ -140,6 +140,7 @@ def _entered_by_threads() -> list[Any]:
         profiler.clear()
         if thread not in running:
             _of_threads.remove((thread, profiler))
+            _profiler.append(profiler)  # To free it would stop the profiler of whichever thread did so.
         frame = running.get(thread)
         while frame:  # The profiler lists only calls that have returned.
             codes.append(frame.f_code)
