@@ -100,7 +100,7 @@ class Clone:
         """A change to the code and not to its behaviour."""
         path, number = self.places.pop()
         lines = (self.root / path).read_text().split("\n")
-        statement = 'len("")' if self.is_python else self._in_style("Date.now()")
+        statement = 'len("")' if self.is_python else self._in_style("Math.abs(1)")
         lines.insert(number, lines[number].partition("return")[0] + statement)
         (self.root / path).write_text("\n".join(lines))
         self.places = [(other, n + 1 if other == path and n > number else n) for other, n in self.places]
