@@ -68,6 +68,13 @@ def test_a_failure_that_only_measuring_causes_is_not_the_works(project, fails_if
     assert ("vfy's fault" in repr(report.assumptions)) is passes
 
 
+def test_where_flaky_tests_fail_a_third_run_excuses_nothing(project):
+    tests = "import os\n" + UNITTEST.format("self.assertFalse(os.getenv('VFY_' + 'REACH'))")
+    project.write({"calc.py": CALC, "test_a.py": tests}).commit().write({"calc.py": CALC + "# A remark.\n"})
+    contract = Contract.from_dict({"guards": ["tests_pass"], "tests": {"flaky": "fail"}})
+    assert result(vfy.check(project.root, base="HEAD", contract=contract), "tests_pass").status == "failed"
+
+
 def test_what_a_thread_runs_counts_for_the_test_during_which_it_ran(project):
     source = "def a(): return 1\ndef b(): return 2\ndef waits(began, over):\n    began.set(); over.wait()\n"
     tests = """

@@ -155,7 +155,8 @@ def run_with_rerun(
         passed_alone = frozenset(case.id for case in alone.cases or () if case.status == "passed")
     second = run(coverage=coverage, only=only)
     failed_twice = {case.id for case in second.failures} & {case.id for case in failures}
-    if coverage != "off" and failed_twice and failed_twice <= passed_alone:
+    allows_chance = suite.settings.flaky == "pass"  # A third run cannot tell measuring from luck.
+    if coverage != "off" and allows_chance and failed_twice and failed_twice <= passed_alone:
         # By themselves they also ran unmeasured, so the cause may be that and not the order.
         unmeasured = run(only=only)
         if is_clean(Runs((unmeasured,)), suite) and not unmeasured.rigged:
